@@ -1,5 +1,6 @@
 """Confidence intervals and p-values for the coefficients of a wide linear model."""
 
+from dataclasses import KW_ONLY, dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -26,6 +27,7 @@ from hdlib.theory.calibration import miss_probability
 from hdlib.theory.testing import holm
 
 
+@dataclass(eq=False, repr=False)
 class DebiasedLasso(Regressor):
     r"""An interval and a p-value for each coefficient, also when :math:`p > n`.
 
@@ -41,22 +43,29 @@ class DebiasedLasso(Regressor):
        .. math:: \tilde\beta_j = a_j^\top y, \qquad a_j = z_j / \|z_j\|_2^2 .
 
     With at least twice as many rows as columns nothing needs selecting, and every other column is
-    a control. With :math:`e_i` and :math:`h_i` the residuals and leverages of step 3, the variance
-    is the larger of the classical one and a sandwich (HC3, less its bias under equal variances),
+    a control. With :math:`e_i` and :math:`h_i` the residuals and leverages of step 3, a sandwich
+    variance (HC3, less its bias under equal variances) is :math:`r` times the classical
+    :math:`\hat\sigma^2 \|a_j\|_2^2`, where
 
-    .. math:: \hat\sigma^2 \|a_j\|_2^2 + \max\Bigl(0,\ \sum_i a_{ij}^2\,
-              \frac{e_i^2 - (1 - h_i) \hat\sigma^2}{(1 - h_i)^2}\Bigr),
+    .. math:: r = 1 + \sum_i \frac{a_{ij}^2}{\|a_j\|_2^2}\,
+              \frac{e_i^2 / \hat\sigma^2 - (1 - h_i)}{(1 - h_i)^2}.
 
-    and Student's law takes Satterthwaite's degrees of freedom. That law is too light in the tail
-    when a column is rarely non-zero and the noise is skewed. So a p-value below 0.1 is checked
-    against the saddlepoint approximation to resampling the residuals of :math:`y` on the controls,
-    and the larger is reported. An interval includes zero whenever that p-value does not reject it.
+    The variance used is the classical one times :math:`\max(1, r)^{1 + 1/\sqrt{2m}}`. The power is
+    a small-sample allowance, in which :math:`m = \|a_j\|_2^4 / \|a_j\|_4^4` counts the rows that
+    carry the estimate. As :math:`r` grows, the degrees of freedom of Student's law fall from those
+    of the residuals to Satterthwaite's.
+
+    That law is too light in the tail when a column is rarely non-zero and the noise is skewed. So a
+    p-value below 0.1 is checked against the saddlepoint approximation to resampling the residuals
+    of :math:`y` on the controls, and the larger is reported. An interval includes zero whenever
+    that p-value does not reject it.
 
     The rows must be independent, and the model linear and sparse. The noise may be skewed, and its
     variance may differ between rows. Error rates are approximate: ``docs/calibration.md`` has
-    measurements. With only a few dozen rows, several confounders among hundreds of correlated
-    columns can escape both selections, and the test then rejects too often. So it does, by about
-    a factor of two, when a group of eight rows or fewer has a much larger variance than the rest.
+    measurements. Fewer than :math:`10 \log p` rows are too few to pick out several confounders, so
+    a column that the others predict then gets :math:`2n/5` controls, at a cost in power. With a
+    few dozen rows and a thousand columns, confounders can escape even those, and the test then
+    rejects too often.
 
     A column that is constant, duplicated, or found to be a combination of a few others has no
     coefficient of its own. It gets an infinite standard error and the p-value 1.
@@ -74,7 +83,8 @@ class DebiasedLasso(Regressor):
         of what the ``neighbours`` leave unexplained. Zero means least squares throughout, and needs
         :math:`p < n`. ``None`` tunes each: it takes :math:`2 \Phi^{-1}(1 - 1/(2p)) / \sqrt n` times
         the noise left by a refit, and goes lower if that reduces :math:`n \log \mathrm{RSS}` plus
-        3.5 for each selected column. With ``refit=False``, ``None`` is :math:`\sqrt{\log(p) / n}`.
+        3.5 for each selected column, or if the rows are few. With ``refit=False``, ``None`` is
+        :math:`\sqrt{\log(p) / n}`.
     neighbours : int
         This many columns, those most correlated with column :math:`j`, go unpenalised in its
         nodewise regression, and so are always controlled for.
@@ -138,28 +148,16 @@ class DebiasedLasso(Regressor):
     True
     """
 
-    def __init__(
-        self,
-        lam: float | None = None,
-        *,
-        targets: Any = None,
-        node_lam: float | None = None,
-        neighbours: int = 0,
-        refit: bool = True,
-        sigma: float | None = None,
-        confidence: float = 0.95,
-        fit_intercept: bool = True,
-        standardize: bool = True,
-    ) -> None:
-        self.lam = lam
-        self.targets = targets
-        self.node_lam = node_lam
-        self.neighbours = neighbours
-        self.refit = refit
-        self.sigma = sigma
-        self.confidence = confidence
-        self.fit_intercept = fit_intercept
-        self.standardize = standardize
+    lam: float | None = None
+    _: KW_ONLY
+    targets: Any = None
+    node_lam: float | None = None
+    neighbours: int = 0
+    refit: bool = True
+    sigma: float | None = None
+    confidence: float = 0.95
+    fit_intercept: bool = True
+    standardize: bool = True
 
     @all_or_nothing
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:

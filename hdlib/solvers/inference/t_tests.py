@@ -44,9 +44,10 @@ def robust_test(
 
     The variance is the larger of the classical one and a sandwich (Angrist and Pischke, 2009,
     chapter 8). The sandwich is HC3 (MacKinnon and White, 1985), less its bias under equal
-    variances. Its excess rests on the few rows that the direction weights most, so Satterthwaite's
-    rule lowers the degrees of freedom for it. A small p-value is raised to that of
-    `_skewed_p_value` where that is larger.
+    variances. Its excess rests on the few rows that the direction weights most, and was too
+    small in simulations with few of them. So the ratio of the two variances is raised to a power
+    that falls to one as their effective number grows, and lowers the degrees of freedom. A small
+    p-value is raised to that of `_skewed_p_value` where that is larger.
     """
     squares = direction**2
     length = squares.sum()
@@ -59,15 +60,27 @@ def robust_test(
         residual**2 - free * variance, free**2, out=np.zeros(len(free)), where=free > 1e-8
     )
     shares = squares / length
-    ratio = 1 + max(shares @ excess / variance, 0.0)  # of the variance used to the classical one
     effective_rows = 1 / (shares @ shares)
-    reduced = min(ratio**2 / (1 / freedom + (ratio - 1) ** 2 / max(effective_rows - 1, 1)), freedom)
+    ratio = (1 + max(shares @ excess / variance, 0.0)) ** (1 + 1 / np.sqrt(2 * effective_rows))
+    reduced = _sandwich_freedom(shares, ratio, freedom)
     error = float(np.sqrt(ratio * variance * length))
     p_value = _p_value(coef, error, reduced)
     if p_value < _TAIL:
         under_null = residual + coef * direction / length
         p_value = max(p_value, _skewed_p_value(coef, direction, under_null, freedom))
     return Estimate(coef, error, float(reduced), p_value, direction)
+
+
+def _sandwich_freedom(shares: Floats, ratio: float, freedom: float) -> float:
+    """Return degrees of freedom that fall from ``freedom`` to Satterthwaite's as ``ratio`` grows.
+
+    Satterthwaite's rule needs each row's variance. The excess is spread over the rows in
+    proportion to their ``shares`` of the estimate, so that two groups give about Welch's test.
+    """
+    terms = shares * (1 + (ratio - 1) * shares / (shares @ shares))
+    satterthwaite = max(terms.sum() ** 2 / (terms @ terms) - 1, 1)
+    weight = (1 - 1 / ratio) ** 2
+    return min(1 / ((1 - weight) / freedom + weight / satterthwaite), freedom)
 
 
 def _p_value(coef: float, error: float, freedom: float) -> float:

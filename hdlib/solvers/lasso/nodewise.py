@@ -22,6 +22,9 @@ _BATCH = 32  # columns that join a working set at once
 # out on gene expression data, and one of 3 cost power on Gaussian designs.
 _CHARGE = 3.5
 _STEP = 0.85  # the ratio of successive penalties that the criterion compares
+# The Lasso needs about 2 s log p rows to find s columns (Wainwright, 2009). With too few for
+# this many, the criterion stopped short of the confounders in simulations.
+_CONFOUNDERS = 5
 
 
 class Node(NamedTuple):
@@ -113,6 +116,29 @@ class _Regression:
     def tuned(self) -> _Steps:
         """Choose the penalty, and solve there.
 
+        With few rows, a small selection is no evidence that the column has few predictors. The
+        penalty then falls until the support has two fifths as many columns as there are rows, and
+        that fit is kept if it is better than a column of noise would usually allow.
+        """
+        p, n = self._rows.shape
+        sparse = yield from self._by_criterion()
+        if not sparse.identified or n >= 2 * _CONFOUNDERS * np.log(p):
+            return sparse
+        for lam in self._lam * _STEP ** np.arange(40):
+            node = yield from self._solve(lam)
+            if not node.identified:
+                return node
+            if len(node.support) >= 0.4 * n:
+                break
+        gain = n * np.log(self._unexplained**2 / (node.residual @ node.residual))
+        # Noise gains about 2 a column, and more among more columns. As the rows come nearer to
+        # sufficing, the charge rises towards the criterion's own.
+        charge = max(2 + np.log(p / n) / 3, n / np.log(p) / 3)
+        return node if gain > charge * len(node.support) else sparse
+
+    def _by_criterion(self) -> _Steps:
+        """Solve at the penalty that an information criterion prefers.
+
         The plug-in rule of Belloni, Chernozhukov and Hansen (2014) comes first: half the penalty
         is `chance_correlation` times the noise level that least squares on the support
         estimates, iterated. The penalty is then lowered if that improves the criterion
@@ -151,6 +177,7 @@ class _Regression:
 
     def _solve(self, lam: float) -> _Steps:
         """Solve on the working set, and enlarge it until no other column violates optimality."""
+        self._lam = lam
         if self._unexplained <= DEPENDENT:
             yield self._residual
             return Node(lam, self._columns[:0], self._residual, 0.0, False)

@@ -171,12 +171,15 @@ def test_the_estimate_is_least_squares_on_the_controls_with_the_larger_variance(
         freedom = 60 - design.shape[1]
         classical, hc3 = e @ e / freedom * (a @ a), np.sum(a**2 * e**2 / (1 - h) ** 2)
         sandwich = hc3 - e @ e / freedom * np.sum(a**2 * h / (1 - h))
-        variance = max(classical, sandwich)
         rows = (a @ a) ** 2 / np.sum(a**4)
-        spread = classical**2 / freedom + (variance - classical) ** 2 / (rows - 1)
+        ratio = max(sandwich / classical, 1) ** (1 + (2 * rows) ** -0.5)
+        variance = ratio * classical
+        terms = a**2 + (ratio - 1) * rows * a**4 / (a @ a)
+        satterthwaite, weight = terms.sum() ** 2 / (terms @ terms) - 1, (1 - 1 / ratio) ** 2
+        reduced = 1 / ((1 - weight) / freedom + weight / satterthwaite)
         assert_allclose(model.directions_[:, j], a, atol=1e-10)
         assert_allclose([model.coef_[j], model.standard_errors_[j] ** 2], [a @ y, variance])
-        assert_allclose(model.degrees_of_freedom_[j], min(variance**2 / spread, freedom))
+        assert_allclose(model.degrees_of_freedom_[j], min(reduced, freedom))
         ratios.append(sandwich / classical)
     assert min(ratios) < 1 < max(ratios)
 

@@ -2,8 +2,10 @@
 
 import numpy as np
 import pytest
+from scipy import stats
 
 from hdlib import DebiasedLasso
+from hdlib.datasets import load_golub
 from hdlib.simulation import estimate, gaussian_design, repeat
 from tests.helpers import limits
 
@@ -30,6 +32,30 @@ def test_a_treatment_with_no_effect_is_rejected_at_the_nominal_rate(draw):
 
     default, classical = repeat(rejects, 100, seed=1).T
     assert limits(estimate(default))[0] <= 0.05 < limits(estimate(classical))[0]
+
+
+def confounded_genes(rng, genes):
+    W = genes[:, rng.choice(genes.shape[1], 200, replace=False)]
+    causes = W[:, :5].sum(axis=1)
+    treatment = causes / causes.std() + 0.5 * rng.standard_normal(len(W))
+    return np.c_[treatment, W], 0.5 * causes + rng.standard_normal(len(W))
+
+
+def few_noisy_rows(rng, genes):
+    X, y = confounded_genes(rng, genes)
+    X[:, 0] = rng.permutation(len(X)) < 5
+    return X, y + np.sqrt(8) * X[:, 0] * rng.standard_normal(len(X))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("draw", [confounded_genes, few_noisy_rows])
+def test_the_level_is_at_most_eight_per_cent_on_38_rows_of_real_genes(draw):
+    genes = stats.zscore(load_golub().X.to_numpy(float)[:38])
+
+    def rejects(rng):
+        return DebiasedLasso(targets=0).fit(*draw(rng, genes)).p_values_[0] <= 0.05
+
+    assert limits(estimate(repeat(rejects, 1000, seed=1)))[0] <= 0.08
 
 
 @pytest.mark.slow
