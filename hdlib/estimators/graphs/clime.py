@@ -1,5 +1,6 @@
 """CLIME: a sparse precision matrix by constrained l1 minimisation."""
 
+from dataclasses import KW_ONLY, dataclass
 from functools import partial
 from typing import Any, Self
 
@@ -33,8 +34,10 @@ from hdlib.solvers.simplex.clime import InverseColumns
 # The constraint compares with the identity, so gamma has no units, and at 1 the solution is zero.
 _GRID = np.cumprod(np.full(65, 0.9))
 _MATRICES_HELD = 6  # p × p matrices alive at once, for the fit and for each fold
+_MANY_VARIABLES, _ENOUGH_ENTRIES = 200, 20_000
 
 
+@dataclass(eq=False, repr=False)
 class CLIME(Estimator):
     r"""The sparse precision matrix of Cai, Liu and Luo, solved exactly.
 
@@ -62,7 +65,10 @@ class CLIME(Estimator):
         nearly equal columns leave only radii so large that the estimate has hardly any edges.
     standardize : bool
         Whether :math:`\hat\Sigma` is the correlation matrix. The columns are always centred.
-    cv, rule, n_jobs, random_state
+    cv : None, or as for `Lasso`
+        ``None`` makes five folds. The loss is a mean over all the variables, so with 200 or
+        more it holds out only as many folds, two at least, as contain 20,000 entries of ``X``.
+    rule, n_jobs, random_state
         As for `Lasso`.
 
     Attributes
@@ -101,24 +107,14 @@ class CLIME(Estimator):
            [ 0,  0, -1,  1]])
     """
 
-    def __init__(
-        self,
-        gamma: float | None = None,
-        *,
-        ridge: float | None = None,
-        standardize: bool = True,
-        cv: Any = 5,
-        rule: str = "min",
-        n_jobs: int | None = None,
-        random_state: Any = 0,
-    ) -> None:
-        self.gamma = gamma
-        self.ridge = ridge
-        self.standardize = standardize
-        self.cv = cv
-        self.rule = rule
-        self.n_jobs = n_jobs
-        self.random_state = random_state
+    gamma: float | None = None
+    _: KW_ONLY
+    ridge: float | None = None
+    standardize: bool = True
+    cv: Any = None
+    rule: str = "min"
+    n_jobs: int | None = None
+    random_state: Any = 0
 
     @all_or_nothing
     def fit(self, X: ArrayLike, y: None = None, *, groups: ArrayLike | None = None) -> Self:
@@ -146,6 +142,9 @@ class CLIME(Estimator):
             folds = make_folds(
                 self.cv, n, self.random_state, None, check_labels(groups, n, "groups")
             )
+            if self.cv is None and p >= _MANY_VARIABLES:
+                entries = p * np.cumsum([len(test) for _, test in folds])
+                folds = folds[: max(int(entries.searchsorted(_ENOUGH_ENTRIES)) + 1, 2)]
             ridge, curve = self._tune(design, folds, ridge, float(np.mean(Z**2)))
             self.cv_, (columns, certificate) = fit_chosen(
                 curve, self.rule, lambda gamma: InverseColumns(_covariance(Z, ridge)).advance(gamma)

@@ -129,3 +129,13 @@ def test_the_score_is_the_stated_loss_per_variable():
     fit = CLIME(0.1, standardize=False).fit(X)
     theta, S = fit.precision_, np.cov(X.T, ddof=0)
     assert fit.score(X) == pytest.approx(-np.trace(theta @ S @ theta / 2 - theta) / 4)
+
+
+@pytest.mark.slow
+def test_many_variables_are_tuned_on_fewer_folds_unless_cv_is_given():
+    X, new = np.split(sample(1250, 200), [250])
+    folds = list(KFold(5, shuffle=True, random_state=0).split(X))
+    default, two, five = (CLIME(cv=cv).fit(X) for cv in (None, folds[:2], 5))
+    np.testing.assert_array_equal(default.cv_.mean, two.cv_.mean)
+    assert default.cv_.mean[0] != five.cv_.mean[0]
+    assert default.score(new) > 0.98 * five.score(new)
