@@ -67,6 +67,12 @@ def test_the_final_fit_retreats_to_the_best_value_that_it_can_certify():
     assert value == curve.best == 4
 
 
+def test_rounding_does_not_choose_on_a_flat_curve():
+    mean = np.array([3.0, 3.0, np.nextafter(3.0, 0), 3.0])
+    curve = CrossValidation("lam", np.arange(4.0, 0, -1), mean, np.zeros(4))
+    assert curve.best == curve.one_se == 4
+
+
 def stays_in_hospital(n, others):
     """The length of a stay matters, but the columns hold its first and last days."""
     rng = np.random.default_rng(0)

@@ -43,14 +43,18 @@ class CrossValidation:
 
     @property
     def best(self) -> float:
-        """The value with the smallest mean loss."""
-        return float(self.values[np.argmin(self.mean)])
+        """The value with the smallest mean loss, and the largest of those that tie."""
+        return self._largest_within(0.0)
 
     @property
     def one_se(self) -> float:
         """The largest value whose mean loss is within one standard error of the smallest."""
-        best = np.argmin(self.mean)
-        return float(self.values[np.argmax(self.mean <= self.mean[best] + self.se[best])])
+        return self._largest_within(self.se[np.argmin(self.mean)])
+
+    def _largest_within(self, margin: float) -> float:
+        lowest = self.mean.min()
+        # On a flat curve, rounding would otherwise choose, and differently on each processor.
+        return float(self.values[np.argmax(self.mean <= lowest + margin + 1e-14 * abs(lowest))])
 
     def chosen(self, rule: str) -> float:
         """Return `best` for the rule ``"min"`` and `one_se` for ``"1se"``."""
