@@ -8,6 +8,7 @@ import pytest
 
 import hdlib
 from hdlib import _progress
+from hdlib.simulation import repeat
 from tests.helpers import regression
 
 X, Y = regression(30, 8)
@@ -33,6 +34,17 @@ def printed_by(model, monkeypatch, *, terminal, delay=0):
 )
 def test_a_terminal_gets_a_bar(model, title, monkeypatch):
     assert title in printed_by(model, monkeypatch, terminal=True)
+
+
+@pytest.mark.parametrize("terminal", [True, False])
+def test_a_simulation_has_one_bar_in_a_terminal_and_none_in_a_pipe(terminal, monkeypatch, capsys):
+    study = SimpleNamespace(
+        fit=lambda X, y: repeat(lambda rng: hdlib.Lasso().fit(X, y).lam_, 2, seed=0)
+    )
+    text = printed_by(study, monkeypatch, terminal=terminal)
+    assert ("Simulating" in text) == terminal
+    assert "Choosing" not in text
+    assert not capsys.readouterr().out
 
 
 def test_a_quick_fit_a_pipe_and_a_build_get_none(monkeypatch):

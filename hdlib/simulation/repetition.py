@@ -11,12 +11,10 @@ from typing import Any
 import numpy as np
 from joblib import Parallel, delayed, effective_n_jobs
 from threadpoolctl import ThreadpoolController
-from tqdm import tqdm
 
-from .._building import building
+from hdlib._progress import Progress
 
 BATCHES_PER_WORKER = 25
-SECONDS_BEFORE_PROGRESS_BAR = 2.0
 
 
 def repeat(
@@ -61,22 +59,15 @@ def repeat(
     entropy = _entropy(seed)
     size = -(-times // (BATCHES_PER_WORKER * effective_n_jobs(n_jobs)))
 
-    def tasks(progress: tqdm) -> Iterator[Any]:
+    def tasks(progress: Progress) -> Iterator[Any]:
         # Counting batches as they are handed out works on backends that cannot stream results.
         for first in range(0, times, size):
             indices = range(first, min(first + size, times))
             yield delayed(_run_batch)(experiment, entropy, indices)
-            progress.update(len(indices))
+            progress.reach(indices.stop / times)
 
-    progress = tqdm(
-        total=times,
-        delay=SECONDS_BEFORE_PROGRESS_BAR,
-        disable=building(),
-        file=sys.stdout,  # Jupyter paints stderr red
-        unit="run",
-    )
     # A worker thread may be unable to set the limit for its process, so it is set here as well.
-    with progress, _one_blas_thread():
+    with Progress("Simulating") as progress, _one_blas_thread():
         batches = Parallel(n_jobs=n_jobs, batch_size=1)(tasks(progress))
     return _collect([result for batch in batches for result in batch])
 

@@ -1,11 +1,9 @@
-import time
-
 import numpy as np
 import pytest
 from joblib import parallel_config
 from threadpoolctl import threadpool_info, threadpool_limits
 
-from hdlib.simulation import repeat, repetition
+from hdlib.simulation import repeat
 
 
 def make_experiment():
@@ -51,18 +49,6 @@ def test_blas_has_one_thread_inside_and_is_restored():
         before = blas_threads()
         assert set(repeat(blas_threads, 10, seed=0)) == {1}
         assert blas_threads() == before
-
-
-@pytest.mark.parametrize(
-    ("build", "delay", "shown"), [("0", 1e-9, True), ("1", 1e-9, False), ("0", 1e3, False)]
-)
-def test_progress_shows_only_in_long_live_runs(monkeypatch, capsys, build, delay, shown):
-    monkeypatch.setenv("HDLIB_BUILD", build)
-    monkeypatch.setattr(repetition, "SECONDS_BEFORE_PROGRESS_BAR", delay)
-    repeat(lambda rng: time.sleep(0.06) or 0, 3, seed=0)
-    out, err = capsys.readouterr()
-    assert ("3/3" in out) == shown
-    assert not err
 
 
 @pytest.mark.parametrize(
