@@ -1,6 +1,7 @@
 """A mixture of linear regressions, for a sample drawn from several unlabelled groups."""
 
 import warnings
+from dataclasses import KW_ONLY, dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -32,6 +33,7 @@ from hdlib.solvers.mixture.sizes import choose_mixture
 _LEAST_LAM = 1e-4
 
 
+@dataclass(eq=False, repr=False)
 class MixtureRegression(Regressor):
     r"""A mixture of Gaussian linear regressions, fitted by EM from several starts.
 
@@ -108,24 +110,14 @@ class MixtureRegression(Regressor):
     [[0.04], [0.99]]
     """
 
-    def __init__(
-        self,
-        k: int | ArrayLike | None = None,
-        *,
-        lam: float | str = "auto",
-        min_sigma_ratio: float = 0.1,
-        n_starts: int = 10,
-        fit_intercept: bool = True,
-        standardize: bool = True,
-        random_state: Any = 0,
-    ) -> None:
-        self.k = k
-        self.lam = lam
-        self.min_sigma_ratio = min_sigma_ratio
-        self.n_starts = n_starts
-        self.fit_intercept = fit_intercept
-        self.standardize = standardize
-        self.random_state = random_state
+    k: int | ArrayLike | None = None
+    _: KW_ONLY
+    lam: float | str = "auto"
+    min_sigma_ratio: float = 0.1
+    n_starts: int = 10
+    fit_intercept: bool = True
+    standardize: bool = True
+    random_state: Any = 0
 
     @all_or_nothing
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:

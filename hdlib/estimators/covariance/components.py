@@ -1,5 +1,6 @@
 """Principal components that use few variables."""
 
+from dataclasses import KW_ONLY, dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -23,6 +24,7 @@ _GROWTH = 1.25  # from one size that is tried to the next
 _ROUND = 4  # sizes between two looks at the curve
 
 
+@dataclass(eq=False, repr=False)
 class SparsePCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estimator):
     r"""Principal components with few non-zero loadings, by the truncated power method.
 
@@ -68,24 +70,14 @@ class SparsePCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estimator):
     array([0, 1, 2])
     """
 
-    def __init__(
-        self,
-        size: int | None = None,
-        *,
-        n_components: int = 1,
-        standardize: bool = True,
-        cv: Any = 5,
-        rule: str = "min",
-        n_jobs: int | None = None,
-        random_state: Any = 0,
-    ) -> None:
-        self.size = size
-        self.n_components = n_components
-        self.standardize = standardize
-        self.cv = cv
-        self.rule = rule
-        self.n_jobs = n_jobs
-        self.random_state = random_state
+    size: int | None = None
+    _: KW_ONLY
+    n_components: int = 1
+    standardize: bool = True
+    cv: Any = 5
+    rule: str = "min"
+    n_jobs: int | None = None
+    random_state: Any = 0
 
     @all_or_nothing
     def fit(self, X: ArrayLike, y: None = None, *, groups: ArrayLike | None = None) -> Self:

@@ -1,5 +1,6 @@
 """A sparse covariance matrix, or a few factors plus a sparse one."""
 
+from dataclasses import KW_ONLY, dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -37,6 +38,7 @@ _MATRICES_HELD = 7  # p × p matrices alive at once
 _SINGULAR = 1e-10
 
 
+@dataclass(eq=False, repr=False)
 class ThresholdedCovariance(Estimator):
     r"""The sparsest covariance matrix that is close to the sample's, entry by entry.
 
@@ -86,24 +88,14 @@ class ThresholdedCovariance(Estimator):
     [(0, 1)]
     """
 
-    def __init__(
-        self,
-        gamma: float | None = None,
-        *,
-        n_factors: int = 0,
-        standardize: bool = True,
-        cv: Any = 5,
-        rule: str = "min",
-        n_jobs: int | None = None,
-        random_state: Any = 0,
-    ) -> None:
-        self.gamma = gamma
-        self.n_factors = n_factors
-        self.standardize = standardize
-        self.cv = cv
-        self.rule = rule
-        self.n_jobs = n_jobs
-        self.random_state = random_state
+    gamma: float | None = None
+    _: KW_ONLY
+    n_factors: int = 0
+    standardize: bool = True
+    cv: Any = 5
+    rule: str = "min"
+    n_jobs: int | None = None
+    random_state: Any = 0
 
     @all_or_nothing
     def fit(self, X: ArrayLike, y: None = None, *, groups: ArrayLike | None = None) -> Self:

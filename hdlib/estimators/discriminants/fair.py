@@ -1,5 +1,6 @@
 """The features annealed independence rule."""
 
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
@@ -19,6 +20,7 @@ from hdlib.estimators._core.standardise import centre_classes
 from hdlib.solvers.annealing import best_prefix
 
 
+@dataclass(eq=False, repr=False)
 class FAIR(LinearClassifier):
     r"""The independence rule on the ``m`` features with the largest two-sample t statistics.
 
@@ -79,8 +81,7 @@ class FAIR(LinearClassifier):
     (1, array([2., 0.]), ['a', 'b'])
     """
 
-    def __init__(self, m: int | None = None) -> None:
-        self.m = m
+    m: int | None = None
 
     @all_or_nothing
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:

@@ -1,6 +1,6 @@
 """Selection when some of the inactive covariates are correlated with the error."""
 
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from typing import Self
 
 from numpy.typing import ArrayLike
@@ -88,6 +88,7 @@ def _hansen_test(contributions: Floats) -> OverIdentification:
     return OverIdentification(statistic, df, float(stats.chi2.sf(statistic, df)))
 
 
+@dataclass(eq=False, repr=False)
 class FGMM(LinearRegressor):
     r"""The focused generalised method of moments, which asks nothing of unselected variables.
 
@@ -154,17 +155,12 @@ class FGMM(LinearRegressor):
     [0, 1]
     """
 
-    def __init__(
-        self,
-        lam: float | None = None,
-        a: float = 3.7,
-        *,
-        alpha: float = 0.01,
-        squares: bool = True,
-        fit_intercept: bool = True,
-    ) -> None:
-        self.lam, self.a, self.alpha = lam, a, alpha
-        self.squares, self.fit_intercept = squares, fit_intercept
+    lam: float | None = None
+    a: float = 3.7
+    _: KW_ONLY
+    alpha: float = 0.01
+    squares: bool = True
+    fit_intercept: bool = True
 
     @all_or_nothing
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:

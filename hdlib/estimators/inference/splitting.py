@@ -1,5 +1,6 @@
 """P-values from selecting on one half of the data and testing on the other."""
 
+from dataclasses import KW_ONLY, dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -22,6 +23,7 @@ from hdlib.theory.calibration import miss_probability
 from hdlib.theory.testing import combine_splits
 
 
+@dataclass(eq=False, repr=False)
 class SampleSplitting(HalfSampleSelector):
     r"""Select with the Lasso on half of the rows, and test by least squares on the rest.
 
@@ -77,24 +79,14 @@ class SampleSplitting(HalfSampleSelector):
     array([0, 1])
     """
 
-    def __init__(
-        self,
-        size: int | None = None,
-        *,
-        n_splits: int = 50,
-        quantile: float | None = None,
-        confidence: float = 0.95,
-        fit_intercept: bool = True,
-        standardize: bool = True,
-        random_state: Any = 0,
-    ) -> None:
-        self.size = size
-        self.n_splits = n_splits
-        self.quantile = quantile
-        self.confidence = confidence
-        self.fit_intercept = fit_intercept
-        self.standardize = standardize
-        self.random_state = random_state
+    size: int | None = None
+    _: KW_ONLY
+    n_splits: int = 50
+    quantile: float | None = None
+    confidence: float = 0.95
+    fit_intercept: bool = True
+    standardize: bool = True
+    random_state: Any = 0
 
     @all_or_nothing
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:

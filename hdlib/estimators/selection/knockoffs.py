@@ -1,5 +1,6 @@
 """Selecting variables at a stated false discovery rate."""
 
+from dataclasses import KW_ONLY, dataclass
 from numbers import Real
 from typing import Any, Self
 
@@ -31,6 +32,7 @@ _CONDITIONS = {
 _SQUARE_COPIES = 10  # of a p by p matrix, while knockoffs are built
 
 
+@dataclass(eq=False, repr=False)
 class KnockoffSelector(Selector):
     r"""Keep the variables that beat their knockoffs, at a stated false discovery rate.
 
@@ -96,16 +98,10 @@ class KnockoffSelector(Selector):
     ('fixed-X', True)
     """
 
-    statistics_: Floats
-    q_values_: Floats
-    tested_: NDArray[np.bool_]
-
-    def __init__(
-        self, fdr: float = 0.1, *, covariance: ArrayLike | None = None, random_state: Any = 0
-    ) -> None:
-        self.fdr = fdr
-        self.covariance = covariance
-        self.random_state = random_state
+    fdr: float = 0.1
+    _: KW_ONLY
+    covariance: ArrayLike | None = None
+    random_state: Any = 0
 
     @all_or_nothing
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
@@ -126,9 +122,10 @@ class KnockoffSelector(Selector):
             screen = n <= 2 * np.count_nonzero(data.X.any(axis=0))
             self.method_ = "screened fixed-X" if screen else "fixed-X"
             tested, statistics = _fixed_x(data, screen, rng)
-        self.statistics_, self.tested_ = np.zeros(p), np.isin(np.arange(p), tested)
+        self.statistics_: Floats = np.zeros(p)
+        self.tested_: NDArray[np.bool_] = np.isin(np.arange(p), tested)
         self.statistics_[tested] = statistics
-        self.q_values_ = knockoff_q_values(self.statistics_)
+        self.q_values_: Floats = knockoff_q_values(self.statistics_)
         self.guarantee_ = (
             f"The false discovery rate is at most {self.fdr:g} if {_CONDITIONS[self.method_]}."
         )

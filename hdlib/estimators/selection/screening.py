@@ -1,6 +1,7 @@
 """Sure independence screening, in one pass or several."""
 
 from collections.abc import Iterator
+from dataclasses import KW_ONLY, dataclass
 from functools import partial
 from typing import Any, Self
 
@@ -31,6 +32,7 @@ BLOCK_FLOATS = 2**17  # a megabyte, which stays in the processor's cache
 _NARROWEST_BLOCK = 16  # columns; fewer would waste most of every read from a row
 
 
+@dataclass(eq=False, repr=False)
 class SureScreening(Selector):
     r"""Keep the columns most correlated with the response, ahead of a costlier method.
 
@@ -81,9 +83,9 @@ class SureScreening(Selector):
     {'bmi': 0.59, 's5': 0.57, 'bp': 0.44}
     """
 
-    def __init__(self, size: int | None = None, *, rounds: int = 1) -> None:
-        self.size = size
-        self.rounds = rounds
+    size: int | None = None
+    _: KW_ONLY
+    rounds: int = 1
 
     @all_or_nothing
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:

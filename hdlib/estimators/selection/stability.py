@@ -1,5 +1,6 @@
 """Selecting the variables that the Lasso chooses on most halves of the data."""
 
+from dataclasses import KW_ONLY, dataclass
 from math import ceil
 from numbers import Real
 from typing import Any, Self
@@ -18,6 +19,7 @@ from hdlib.estimators._core.input import (
 from hdlib.estimators.selection._base import HalfSampleSelector
 
 
+@dataclass(eq=False, repr=False)
 class StabilitySelection(HalfSampleSelector):
     r"""Keep the variables that the Lasso selects on most random halves of the rows.
 
@@ -70,24 +72,13 @@ class StabilitySelection(HalfSampleSelector):
     array([0, 1])
     """
 
-    frequencies_: Floats
-
-    def __init__(
-        self,
-        size: int | None = None,
-        *,
-        threshold: float | None = None,
-        n_splits: int = 50,
-        fit_intercept: bool = True,
-        standardize: bool = True,
-        random_state: Any = 0,
-    ) -> None:
-        self.size = size
-        self.threshold = threshold
-        self.n_splits = n_splits
-        self.fit_intercept = fit_intercept
-        self.standardize = standardize
-        self.random_state = random_state
+    size: int | None = None
+    _: KW_ONLY
+    threshold: float | None = None
+    n_splits: int = 50
+    fit_intercept: bool = True
+    standardize: bool = True
+    random_state: Any = 0
 
     @all_or_nothing
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
@@ -111,7 +102,7 @@ class StabilitySelection(HalfSampleSelector):
                 bar.reach(split / splits)
                 for half in rng.permutation(n)[: n - n % 2].reshape(2, -1):
                     counts[self._first_to_enter(design, response, half, size, rng)] += 1
-        self.frequencies_ = counts / (2 * splits)
+        self.frequencies_: Floats = counts / (2 * splits)
         self.size_, self.threshold_ = size, float(threshold)
         self.false_selection_bound_ = size**2 / ((2 * self.threshold_ - 1) * p)
         self._kept = self.frequencies_ >= threshold
