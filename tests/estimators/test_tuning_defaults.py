@@ -7,6 +7,7 @@ from scipy.special import expit
 from sklearn.model_selection import GroupKFold, RepeatedKFold, cross_val_score
 
 import hdlib
+from benchmarks.defaults.awkward import draw
 from hdlib import CLIME, CertificationError, DantzigSelector, Lasso, LogisticLasso
 from hdlib.estimators._core.curve import CrossValidation
 from hdlib.estimators._core.folds import make_folds
@@ -224,3 +225,18 @@ def test_a_path_plot_names_the_variables_that_enter_first():
     ax = path.plot()
     assert [label.get_text() for label in ax.texts] == [f"gene {j}" for j in first]
     plt.close(ax.figure)
+
+
+def test_of_columns_that_agree_on_these_rows_the_lasso_uses_the_first():
+    # So a main effect is preferred to an interaction that happens to equal it, as in glmnet.
+    for seed in range(20):
+        X, y = regression(50, 5, seed=seed)
+        copies = np.c_[X, 1 - X, 3 * X]
+        assert not Lasso(0.01).fit(copies, y).coef_[5:].any()
+
+
+def test_one_lucky_fold_does_not_end_the_search_for_the_others():
+    # With a concave penalty on smooth spectra, the folds leave a plateau at different values.
+    _, case, _ = draw(5780)
+    model = hdlib.MCP().fit(case.X, case.y)
+    assert case.loss(model.intercept_, model.coef_) < 1.5  # the noise has variance one

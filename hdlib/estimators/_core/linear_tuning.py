@@ -110,7 +110,9 @@ def _finished(trace: Trace, solver: PathSolver) -> bool:
         earlier = mean[max(int(np.sum(WINDOW * values >= values[-1])) - 1, 0)]
         if not past and earlier - mean[-1] > 0.01 * abs(mean[-1]):
             return False
-    return not (solver.explorable and fold.lowest_in_reach(mean[-1]) < 0.999 * mean[best])
+    # Folds leave a plateau at different values, so the first may have nothing more to gain.
+    forecasts = (each.lowest_in_reach(mean[-1]) for each in (fold, trace.worst))
+    return not (solver.explorable and any(lowest < 0.999 * mean[best] for lowest in forecasts))
 
 
 class _LinearFold:

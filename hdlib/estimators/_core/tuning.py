@@ -47,14 +47,16 @@ class Trace:
         The method's own mean loss in each fold.
     shares : ndarray of shape (folds,)
         The weight of each fold in a mean.
-    first : callable
-        The `FoldFits` of the first fold, at the last value.
+    first, worst : callable
+        The `FoldFits` at the last value: of the first fold, and of the one that predicts worst
+        among those kept.
     """
 
     curve: CrossValidation
     losses: Floats
     shares: Floats
     first: Any
+    worst: Any
 
     @property
     def mean(self) -> Floats:
@@ -202,4 +204,7 @@ def _trace(name: str, values: Floats, runs: list[_Run], tables: Floats) -> Trace
     # Folds that hold out the same rows again add no information about new rows.
     disjoint = len(runs) * np.count_nonzero(np.bincount(held_out)) / len(held_out)
     se = np.sqrt(shares @ (spread - shares @ spread) ** 2 / max(disjoint - 1, 1))
-    return Trace(CrossValidation(name, values, shares @ scores, se), losses, shares, runs[0].fits)
+    kept = [run.fits is not None for run in runs]
+    worst = runs[np.argmax(np.where(kept, losses[:, -1], -np.inf))]
+    curve = CrossValidation(name, values, shares @ scores, se)
+    return Trace(curve, losses, shares, runs[0].fits, worst.fits)

@@ -216,6 +216,10 @@ def _descend(
                 j = int(np.argmax(excess))
                 if excess[j] == 0:
                     break
+                # Of equal columns take the first, since rounding would choose at random.
+                tied, j = max(excess[j] - rounding, excess[j] / 2), 0
+                while excess[j] < tied:
+                    j += 1
                 dependent = append_column(factor, order, k, gram, j) < _DEPENDENT
                 if dependent and k > before:
                     break
