@@ -15,7 +15,7 @@ Study = Callable[[int], Iterator[Row]]
 STUDIES: dict[str, tuple[Study, int]] = {
     study.__name__: (study, times)
     for study, times in [
-        (treatment, 200), (columns, 100), (halves, 60), (knockoffs, 50), (edges, 20),
+        (treatment, 1000), (columns, 300), (halves, 60), (knockoffs, 50), (edges, 20),
         (endogeneity, 100), (confidence_sets, 40),
     ]
 }  # fmt: skip

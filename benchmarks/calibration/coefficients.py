@@ -17,6 +17,7 @@ from benchmarks.calibration.settings import (
     Row,
     effects,
     gaussian,
+    real,
 )
 from hdlib import DebiasedLasso
 from hdlib._types import Floats
@@ -25,6 +26,12 @@ from hdlib.solvers.inference import coefficients
 from hdlib.solvers.lasso.nodewise import nodewise_lassos
 
 EVERY_NOISE = ("Independent", "2% ones", "Leukaemia")  # the other designs get Gaussian noise only
+# So few rows for their columns that the Lasso often misses a confounder.
+FEW_ROWS = {
+    "Independent, 30 × 100": gaussian(30, 100),
+    "Leukaemia, 128 × 2,000": real("leukaemia", 128, 2000),
+    "Golub, 38 × 1,000": real("golub", 38, 1000),
+}
 
 
 def _treatments(design: Design, rng: Generator) -> dict[str, bool]:
@@ -49,7 +56,7 @@ def _treatments(design: Design, rng: Generator) -> dict[str, bool]:
 
 def treatment(times: int) -> Iterator[Row]:
     """One treatment: the share of tests at 5% that reject."""
-    designs = {"Independent, 210 × 300": gaussian(210, 300)} | DESIGNS
+    designs = {"Independent, 210 × 300": gaussian(210, 300)} | DESIGNS | FEW_ROWS
     for row, (name, design) in enumerate(designs.items()):
         runs = repeat(partial(_treatments, design), times, seed=(1, row), n_jobs=1)
         yield {"Controls": name, **runs.mean()}
